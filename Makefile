@@ -1,4 +1,4 @@
-# make            build/flowsolve            make test       unit and system tests, through CTest
+# make            the program and library    make test       unit and system tests, through CTest
 # make setup      install what is missing    make test-gpu   the GPU's tests; a missing GPU fails
 # make run        solve the cavity           make validate   published results, on large grids
 # make lint       formatters and linters     make bench      speed and memory
@@ -47,12 +47,15 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wno-missing-f
 WARNINGS += $(if $(call defines,__clang__),-Wno-pass-failed -Wno-bitwise-instead-of-logical) \
             $(if $(PRECISE),-Wno-overriding-option -Wno-recommended-option)
 INCLUDES := -I. -Isrc $(DEFINES) $(if $(NVCC),-DFLOWSOLVE_CUDA)
+# The library is linked from the program's objects. Where the compiler makes position-independent
+# programs anyway, only PIC_FOLDERS need more. Other configurations may print from kernels.
+IS_PIE := $(and $(filter default,$(CONFIG)),$(shell $(MPICC) -dM -E -x c /dev/null 2>/dev/null | grep __PIE__))
 ALL_CFLAGS = -std=c11 -D_GNU_SOURCE -fopenmp $(INCLUDES) $(OPTIMISE) $(CPU_TARGET) $(WARNINGS) \
-              $(CFLAGS) $(ARITHMETIC)
+              $(CFLAGS) $(ARITHMETIC)$(if $(IS_PIE),, -fPIC)
 # The macro keeps libstdc++'s Bessel functions and the like out of <cmath>. They take a third of
 # nvcc's time for a small file.
 ALL_NVCCFLAGS := -std=c++17 -D_GLIBCXX_BITS_SPECFUN_H $(INCLUDES) $(CUDA_TARGET) $(NVCCFLAGS) \
-                 $(CUDA_ARITHMETIC) -Xcompiler=-Wall,-Wextra $(if $(WERROR),-Werror=all-warnings)
+                 $(CUDA_ARITHMETIC) -Xcompiler=-Wall,-Wextra,-fPIC $(if $(WERROR),-Werror=all-warnings)
 SYSTEM_CFLAGS = $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(LIBRARY_CFLAGS)))
 
 ifeq ($(NVCC),)
@@ -79,11 +82,16 @@ SOURCES := $(GPU_SOURCES) $(filter-out $(GROUP_SOURCES) kernels/cpu/no_gpu.c, \
 EXAMPLES := $(sort $(wildcard inputs/*.ini inputs/*.py))
 OBJECTS := $(GROUP_OBJECTS) $(SOURCES:%=$(BUILD)/%.o) $(BUILD)/examples.o
 PROGRAM := $(BUILD)/flowsolve
-LINK = $(MPICC) -fopenmp $(OPTIMISE) $(PRECISE) $(WARNINGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) $(CUDA_LIBS) $(LDLIBS) -lm -o $@
+# The number rises whenever flowsolve.h changes so that its users must be compiled again.
+SONAME := libflowsolve.so.1
+SHARED_LIBRARY ?= $(BUILD)/$(SONAME)
+LINK = $(MPICC) -fopenmp $(OPTIMISE) $(PRECISE) $(WARNINGS) $(LDFLAGS) $(filter %.o,$^) $(LIBRARY_LIBS) $(CUDA_LIBS) $(LDLIBS) -lm -o $@
 
 # Objects wait for `setup` if it was asked for, and are made again when the settings change.
 READY := $(filter setup,$(MAKECMDGOALS)) $(BUILD)/libraries-found
-SETTINGS := $(MPICC) $(ALL_CFLAGS) $(NVCC) $(ALL_NVCCFLAGS)
+# These refer to the data of other libraries, which a shared library must reach through its table.
+PIC_FOLDERS := app formats grid launch library parallel
+SETTINGS := $(PIC_FOLDERS) $(MPICC) $(ALL_CFLAGS) $(NVCC) $(ALL_NVCCFLAGS)
 ifneq ($(file <$(BUILD)/settings),$(SETTINGS))
 .PHONY: $(BUILD)/settings
 endif
@@ -91,7 +99,7 @@ endif
 .PHONY: all setup run clean
 .DELETE_ON_ERROR:
 
-all: $(PROGRAM)
+all: $(PROGRAM) $(SHARED_LIBRARY)
 
 setup:
 	@tools/setup $(if $(filter lint,$(MAKECMDGOALS)),--lint) $(if $(filter paraview,$(EXTRAS)),--paraview)
@@ -106,7 +114,11 @@ $(BUILD)/settings:
 	@mkdir -p $(@D)
 	@echo '$(SETTINGS)' > $@
 
-$(PROGRAM): $(OBJECTS) $(BUILD)/src/main.c.o
+# It stays loaded, since it may have to end MPI when the process exits.
+$(BUILD)/$(SONAME): $(OBJECTS) packaging/flowsolve.map
+	@$(LINK) -shared -Wl,-soname,$(SONAME),-z,nodelete,--version-script=packaging/flowsolve.map
+
+$(PROGRAM): $(filter-out $(BUILD)/src/library/%,$(OBJECTS)) $(BUILD)/src/main.c.o
 	@$(LINK)
 	@echo "Built $@$(if $(NVCC), for CPUs and GPUs.,. It is for CPUs only, since nvcc was not found or not wanted.)"
 
@@ -119,10 +131,11 @@ compile_cuda = @mkdir -p $(@D) && echo "nvcc $(1)" && \
 # In src/, only the geometry gains from -O3, and some folders have no long loops at all.
 objects_in = $(foreach folder,$(1),$(filter $(BUILD)/src/$(folder)/%,$(OBJECTS)))
 O3_OBJECTS := $(call objects_in,geometry thin shapes)
-O1_OBJECTS := $(call objects_in,app fas flow ini models multigrid reader run timestep transient)
+O1_OBJECTS := $(call objects_in,app fas flow ini library models multigrid reader run timestep transient)
 O2_OBJECTS := $(filter-out $(O3_OBJECTS) $(O1_OBJECTS),$(filter $(BUILD)/src/%,$(OBJECTS)))
 $(O1_OBJECTS): private OPTIMISE := $(patsubst -O3,-O1,$(OPTIMISE))
 $(O2_OBJECTS): private OPTIMISE := $(patsubst -O3,-O2,$(OPTIMISE))
+$(call objects_in,$(PIC_FOLDERS)): private ALL_CFLAGS += -fPIC
 
 $(BUILD)/%.c.o: %.c $(BUILD)/settings | $(READY)
 	$(call compile_c,$<)

@@ -29,4 +29,6 @@ dependencies:
   # The tests
   - cmake
   - cmocka
+  - mpi4py
   - pytest
+  - scipy

@@ -60,6 +60,10 @@ typedef struct {
 // It opens none of them, and leaves out any that fails to describe itself.
 void gpu_list_visible(VisibleGpus *visible);
 
+// Makes the GPU of this number, modulo their count, the calling thread's. After a failure, the next
+// launch fails.
+void gpu_make_current(int gpu_rank);
+
 #ifdef __cplusplus
 }
 #endif

@@ -58,7 +58,7 @@ $(BUILD)/CTestTestfile.cmake: | $(READY)
 	@{ $(foreach test,$(SYSTEM_TESTS),$(call register_system,$(test))) \
 	   $(foreach test,$(UNIT_TESTS),$(call register_unit,$(test))) } > $@
 
-test-programs: $(PROGRAM) $(GIVE_WAY) $(FILE_FAULTS) $(UNIT_TESTS) $(BUILD)/CTestTestfile.cmake
+test-programs: $(PROGRAM) $(SHARED_LIBRARY) $(GIVE_WAY) $(FILE_FAULTS) $(UNIT_TESTS) $(BUILD)/CTestTestfile.cmake
 
 test: test-programs
 	@$(CTEST) $(if $(value ONLY),-R '$(value ONLY)')
@@ -71,7 +71,7 @@ test-portability: $(PROGRAM) $(GIVE_WAY)
 	  $(if $(value ONLY),-k '$(value ONLY)')
 
 # Each published case renews its record and the page as it ends, whether it passes or fails.
-validate: $(PROGRAM) $(FILE_FAULTS)
+validate: $(PROGRAM) $(SHARED_LIBRARY) $(FILE_FAULTS)
 	@$(ON_THE_BUILD) $(PYTEST) -s tests/validation $(if $(value ONLY),-k '$(value ONLY)')
 
 validation-page:

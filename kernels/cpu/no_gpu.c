@@ -8,4 +8,6 @@ int gpu_count(Error *why_none) {
 
 void gpu_list_visible(VisibleGpus *visible) { visible->count = 0; }
 
+void gpu_make_current(int gpu_rank) { (void)gpu_rank; }
+
 const Backend *gpu_backend(void) { return NULL; }

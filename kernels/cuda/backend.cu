@@ -291,6 +291,11 @@ void gpu_list_visible(VisibleGpus *visible) {
   }
 }
 
+void gpu_make_current(int gpu_rank) {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) == cudaSuccess && count > 1) cudaSetDevice(gpu_rank % count);
+}
+
 const Backend *gpu_backend(void) {
   static const Backend backend = {open_gpu,   close_gpu, allocate,   release,    set_bytes,
                                   copy,       wait,      run,        take_stamp, seconds_after,

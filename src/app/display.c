@@ -79,6 +79,8 @@ void display_progress(Display *display, bool is_last, const char *format, ...) {
 }
 
 void display_warnings(Display *display, const char *lines) {
+  if (display->kept_warnings && *lines)
+    text_append(display->kept_warnings, "%s%s", lines, strchr(lines, 0)[-1] == '\n' ? "" : "\n");
   if (!display->is_first_rank) return;
   close_line(display);
   for (Span rest = span_of(lines); rest.length > 0;) {

@@ -7,8 +7,9 @@
 
 typedef struct {
   bool is_first_rank, is_quiet;
-  bool is_terminal;  // whether each progress line overwrites the one before
-  bool line_is_open; // whether a progress line is waiting to be overwritten
+  bool is_terminal;    // whether each progress line overwrites the one before
+  bool line_is_open;   // whether a progress line is waiting to be overwritten
+  Text *kept_warnings; // if set, it gets the warnings, each ended by a line break
   int64_t lines_logged;
   double last_progress; // on world_clock
 } Display;

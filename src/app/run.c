@@ -15,6 +15,19 @@ Status run_load_case(Run *run, Error *error) {
                            restart_load_case(&run->simulation, run->options, run->world, error));
 }
 
+static void announce_wait(void *context, const char *holder) {
+  const Run *run = context;
+  display_line(run->display, "note",
+               "%s was locked by %s; this job goes on if that gives no sign of life for %d s",
+               run->options->output.text, holder, LEASE_SECONDS);
+}
+
+Status run_lock_folder(Run *run, Error *error) {
+  const LeaseWaiter waiter = {announce_wait, run};
+  return ON_FIRST_RANK(
+      run->world, folder_lock_acquire(&run->lock, run->options->output.text, waiter, error), error);
+}
+
 Status run_check_folder(const Run *run, Error *error) {
   const bool is_continued = run->restart.kind == RESTART_OWN_CHECKPOINT;
   TRY(ON_FIRST_RANK(run->world, folder_lock_check_writable(&run->lock, error), error));
@@ -50,13 +63,19 @@ static StartMode start_mode_of(const Restart *restart) {
   return restart->kind == RESTART_OTHER_RUN ? START_FROM_OTHER : START_INITIAL;
 }
 
+Status run_create_recorder(Run *run, Error *error) {
+  Recorder *recorder = &run->recorder;
+  const Status status =
+      recorder_create(recorder, run->options->output.text, &run->simulation, error);
+  recorder->disk.guard = (Guard){check_lease, &run->lock.lease};
+  return world_agree(run->world, status, error);
+}
+
 Status run_begin(Run *run, Error *error) {
   Simulation *simulation = &run->simulation;
   Recorder *recorder = &run->recorder;
   Restart *restart = &run->restart;
-  TRY(world_agree(run->world,
-                  recorder_create(recorder, run->options->output.text, simulation, error), error));
-  recorder->disk.guard = (Guard){check_lease, &run->lock.lease};
+  TRY(run_create_recorder(run, error));
   TRY(restart_read(restart, &simulation->flow, &recorder->history, &simulation->storage.state,
                    error));
   if (restart->is_same_problem) recorder->earlier_traffic = restart->header.traffic;

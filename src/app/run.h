@@ -27,12 +27,17 @@ typedef struct {
 // Call run_release afterwards, whatever the status.
 Status run_load_case(Run *run, Error *error);
 
+Status run_lock_folder(Run *run, Error *error);
+
 // Decides where the run starts from, and opens the device. The folder must be locked.
 Status run_find_restart_and_device(Run *run, Error *error);
 
 // Call after simulation_build. Reads the checkpoint, if there is one, and hands the solution to the
 // solver. It changes no file.
 Status run_begin(Run *run, Error *error);
+
+// run_begin calls it.
+Status run_create_recorder(Run *run, Error *error);
 
 // Says whether the folder holds the finished results of this very run.
 Status run_find_if_complete(const Run *run, bool *is_complete, Error *error);

@@ -7,23 +7,10 @@
 #include "kernels/timings.h"
 #include "run/result_report.h"
 
-static void announce_wait(void *context, const char *holder) {
-  const Run *run = context;
-  display_line(run->display, "note",
-               "%s was locked by %s; this job goes on if that gives no sign of life for %d s",
-               run->options->output.text, holder, LEASE_SECONDS);
-}
-
-static Status lock_folder(Run *run, Error *error) {
-  const LeaseWaiter waiter = {announce_wait, run};
-  return ON_FIRST_RANK(
-      run->world, folder_lock_acquire(&run->lock, run->options->output.text, waiter, error), error);
-}
-
 // The run changes no result file before all of this has succeeded.
 static Status set_up(Run *run, Error *error) {
   Simulation *simulation = &run->simulation;
-  TRY(lock_folder(run, error));
+  TRY(run_lock_folder(run, error));
   TRY(run_find_restart_and_device(run, error));
   if (run->options->timings) timings_start(&simulation->device, world_clock() - run->launched);
   TRY(simulation_check_memory(simulation, error));

@@ -53,6 +53,7 @@ void case_release(Case *config) {
     const BodyCache *cache = config->solids.items[n].shape.cache;
     if (cache && cache->kept) cache->release(cache->kept);
   }
+  lookup_release(&config->constants_by_name);
   free(config->quantities.items);
   text_release(&config->resolved);
   text_release(&config->problem);

@@ -285,6 +285,8 @@ typedef struct {
 
   Arena arena;
   Formula *formulas;
+  const Constant *constants; // the last of them
+  Lookup constants_by_name;
 } Case;
 
 void case_release(Case *config);

@@ -16,6 +16,16 @@ Status h5_start(Error *error) {
              : FAIL(error, STATUS_SYSTEM, "HDF5 could not be started");
 }
 
+H5Reporter h5_reporter(void) {
+  H5Reporter reporter = {0};
+  reporter.is_known = H5Eget_auto2(H5E_DEFAULT, &reporter.report, &reporter.context) >= 0;
+  return reporter;
+}
+
+void h5_restore_reporter(H5Reporter reporter) {
+  if (reporter.is_known) (void)H5Eset_auto2(H5E_DEFAULT, reporter.report, reporter.context);
+}
+
 static hid_t native_type(H5Type type) {
   const hid_t types[] = {H5T_NATIVE_DOUBLE, H5T_NATIVE_FLOAT, H5T_NATIVE_INT64, H5T_NATIVE_UINT64};
   return types[type];

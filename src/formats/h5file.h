@@ -49,6 +49,17 @@ typedef struct {
 // and crash on any file that it had failed to close before.
 Status h5_start(Error *error);
 
+// Opening a file stops HDF5 from printing its errors. These keep the setting of another user of
+// HDF5 in the process, and are not collective.
+typedef struct {
+  H5E_auto2_t report;
+  void *context;
+  bool is_known;
+} H5Reporter;
+
+H5Reporter h5_reporter(void);
+void h5_restore_reporter(H5Reporter reporter);
+
 // A new file has a temporary name until h5_close has synced all of it to the disk.
 void h5_create(H5File *h5, const World *world, const char *path, Error *error);
 

@@ -40,6 +40,7 @@ static void run_job(JobQueue *queue, Job *run, void *arguments) {
 
 static void *serve(void *self) {
   JobQueue *queue = self;
+  (void)uselocale(queue->locale);
   lock(queue);
   while (queue->done < queue->added || !queue->is_closing) {
     if (queue->done == queue->added) {
@@ -62,6 +63,7 @@ static void start_thread(JobQueue *queue) {
   queue->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
   queue->change = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
   queue->has_thread = true;
+  queue->locale = uselocale((locale_t)0);
   if (pthread_attr_setstacksize(&attributes, STACK_BYTES) != 0 ||
       pthread_create(&queue->thread, &attributes, serve, queue) != 0)
     queue->has_thread = false;

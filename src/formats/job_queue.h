@@ -4,6 +4,7 @@
 // neither MPI, HDF5 nor a device.
 #pragma once
 
+#include <locale.h>
 #include <pthread.h>
 #include <stddef.h>
 
@@ -27,6 +28,7 @@ typedef struct {
   Error error;
   bool has_thread, is_closing;
   pthread_t thread;
+  locale_t locale; // of the thread that started it
   pthread_mutex_t lock;
   pthread_cond_t change;
 } JobQueue;

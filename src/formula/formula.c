@@ -14,6 +14,11 @@ enum { MAX_FORMULA_BYTES = 19000, MAX_NESTING = 200, MAX_NUMBER_BYTES = 400 };
 
 static const char *const VARIABLE_NAMES[VARIABLES] = {"x", "y", "z", "t"};
 
+typedef struct {
+  Span source;
+  FormulaScope scope;
+} Recipe;
+
 struct Formula {
   Formula *next;
   Postfix postfix;
@@ -22,6 +27,8 @@ struct Formula {
   int operand_count;
   const char *origin, *text;
   Positions *log; // or NULL
+  uint64_t variables;
+  const Recipe *recipe; // only if it uses variables
 };
 
 typedef struct {
@@ -136,6 +143,8 @@ static Status emit_name(Tokenizer *tokenizer, Span name) {
   if (!known) return refuse_unknown_name(tokenizer, name);
   if (isnan(known->value)) return FAIL(tokenizer->error, STATUS_BAD_INPUT, "%s", "");
   emit_value(tokenizer, known->value);
+  tokenizer->formula->variables |= known->variables;
+  tokenizer->formula->uses[TIME] |= known->variables && tokenizer->scope->allows_time;
   return STATUS_OK;
 }
 
@@ -302,12 +311,7 @@ static Status reduce_to_number(Tokenizer *tokenizer) {
   return text_check(canonical, tokenizer->error);
 }
 
-Status formula_compile(Formula **compiled, Span source, const char *origin,
-                       const FormulaScope *scope, Error *error) {
-  TRY_ALLOC(scope->arena, *compiled, 1, error);
-  Formula *formula = *compiled;
-  *formula = (Formula){.next = *scope->owned, .origin = origin};
-  *scope->owned = formula;
+static Status compile(Formula *formula, Span source, const FormulaScope *scope, Error *error) {
   Tokenizer tokenizer = {span_trimmed(source), scope, formula, .error = error};
   Status status = tokenize(&tokenizer);
   if (status == STATUS_OK) status = parse(&tokenizer);
@@ -320,6 +324,32 @@ Status formula_compile(Formula **compiled, Span source, const char *origin,
   text_release(&tokenizer.canonical);
   text_release(&tokenizer.named);
   return status;
+}
+
+Status formula_compile(Formula **compiled, Span source, const char *origin,
+                       const FormulaScope *scope, Error *error) {
+  TRY_ALLOC(scope->arena, *compiled, 1, error);
+  Formula *formula = *compiled;
+  *formula = (Formula){.next = *scope->owned, .origin = origin};
+  *scope->owned = formula;
+  TRY(compile(formula, source, scope, error));
+  if (!formula->variables) return STATUS_OK;
+  Recipe *recipe;
+  TRY_ALLOC(scope->arena, recipe, 1, error);
+  source.start = arena_string(scope->arena, source.start, source.length, error);
+  *recipe = (Recipe){source, *scope};
+  formula->recipe = recipe;
+  return source.start ? STATUS_OK : STATUS_SYSTEM;
+}
+
+uint64_t formula_variables(const Formula *formula) { return formula->variables; }
+
+Status formula_renew(Formula *formula, void *operand_context, Arena *arena, Error *error) {
+  FormulaScope scope = formula->recipe->scope;
+  scope.operand_context = operand_context;
+  scope.arena = arena;
+  formula->operand_count = 0;
+  return compile(formula, formula->recipe->source, &scope, error);
 }
 
 const Formula *formula_next_owned(const Formula *formula) { return formula->next; }

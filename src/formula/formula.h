@@ -14,6 +14,8 @@ typedef struct Constant {
   const char *name;
   double value;          // NaN if its own formula was refused
   const Lookup *by_name; // all those that have been defined
+  Formula *definition;
+  uint64_t variables; // that it is, or follows from
 } Constant;
 
 // Returns NULL if none of the constants has the name.
@@ -21,6 +23,10 @@ INLINE const Constant *constant_named(const Constant *constants, Span name) {
   const LookupEntry *entry = constants ? lookup_find(constants->by_name, name) : NULL;
   return entry ? entry->item : NULL;
 }
+
+// A variable is a constant that may get new values during a run. A formula that uses one, and may
+// use t, counts as a formula of time. In a set of variables, all from the 64th on share one bit.
+INLINE uint64_t variable_bit(int variable) { return UINT64_C(1) << min_int(variable, 63); }
 
 // Sets `length` to that of the operand that the text begins with, or to 0 if there is none. An
 // operand is a name whose value the caller supplies; see formula_of_operands.
@@ -44,6 +50,13 @@ typedef struct {
 // constant or a table that has been reported already.
 Status formula_compile(Formula **compiled, Span source, const char *origin,
                        const FormulaScope *scope, Error *error);
+
+// The variables that the formula uses.
+uint64_t formula_variables(const Formula *formula);
+
+// Compiles such a formula again in its place, with the constants' present values. The two arguments
+// stand in for those of its scope.
+Status formula_renew(Formula *formula, void *operand_context, Arena *arena, Error *error);
 
 // The formula after this one in a scope's list, or NULL.
 const Formula *formula_next_owned(const Formula *formula);

@@ -131,14 +131,19 @@ static Status list_pages(TiffStack *stack, Error *error) {
 
 // Without handlers libtiff prints nothing. The mode keeps it from mapping the file into memory.
 Status tiff_stack_open(TiffStack *stack, const char *path, int64_t file_bytes, Error *error) {
-  TIFFSetErrorHandler(NULL);
-  TIFFSetWarningHandler(NULL);
-  *stack = (TiffStack){.path = path, .file_bytes = file_bytes, .file = TIFFOpen(path, "rm")};
+  *stack = (TiffStack){.path = path,
+                       .file_bytes = file_bytes,
+                       .handlers = {TIFFSetErrorHandler(NULL), TIFFSetWarningHandler(NULL)}};
+  stack->file = TIFFOpen(path, "rm");
   return stack->file ? list_pages(stack, error) : refuse_damage(stack, 0, error);
 }
 
 void tiff_stack_close(TiffStack *stack) {
   if (stack->file) TIFFClose(stack->file);
+  if (stack->path) {
+    TIFFSetErrorHandler(stack->handlers[0]);
+    TIFFSetWarningHandler(stack->handlers[1]);
+  }
   free(stack->pages.items);
   *stack = (TiffStack){0};
 }

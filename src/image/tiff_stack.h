@@ -12,6 +12,8 @@ typedef struct {
   LIST_OF(uint64_t) pages; // the offset of each one's directory; thumbnails are left out
   int64_t voxels[AXES];
   int depth; // the bits of a voxel
+  // libtiff's handlers of errors and warnings, which another user in the process may have set.
+  void (*handlers[2])(const char *, const char *, va_list);
 } TiffStack;
 
 // Whether a file that begins with these bytes is a TIFF or BigTIFF file.

@@ -9,7 +9,7 @@
 // A run without mpirun needs neither a daemon nor a session folder, which concurrent runs would
 // share and delete under each other. Nor does it need hwloc's search for OpenCL devices and
 // displays, which takes 0.15 s beside a GPU. The user's own settings take precedence.
-static Status configure_open_mpi(Error *error) {
+Status process_configure_mpi(Error *error) {
   if (setenv("OMPI_MCA_ess_singleton_isolated", "1", 0) != 0 ||
       (!launcher_is_present() &&
        (setenv("OMPI_MCA_orte_create_session_dirs", "0", 0) != 0 ||
@@ -19,7 +19,7 @@ static Status configure_open_mpi(Error *error) {
 }
 
 Status process_start(World *world, Error *error) {
-  TRY(configure_open_mpi(error));
+  TRY(process_configure_mpi(error));
   int support;
   if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &support) != MPI_SUCCESS)
     return FAIL(error, STATUS_SYSTEM, "MPI could not be started");

@@ -7,4 +7,8 @@
 // so no other thread may be reading that.
 Status process_start(World *world, Error *error);
 
+// Sets the variables of the environment that Open MPI needs; process_start calls it. Not
+// collective.
+Status process_configure_mpi(Error *error);
+
 void process_finish(World *world);

@@ -285,6 +285,8 @@ static bool has_string(const json_t *object, const char *key, const char *expect
   return found && strcmp(found, expected) == 0;
 }
 
+const char *outcome_name(Outcome outcome) { return OUTCOME_NAMES[outcome]; }
+
 Status summary_read_outcome(const char *output, Outcome *outcome, int64_t *step, Error *error) {
   json_t *root;
   const Status status = read_summary(output, &root, error);

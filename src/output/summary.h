@@ -28,6 +28,9 @@ INLINE bool outcome_is_answer(Outcome outcome) {
          outcome == OUTCOME_FINISHED;
 }
 
+// The status in summary.json.
+const char *outcome_name(Outcome outcome);
+
 typedef struct {
   double total, setup, solve, output;
 } WallTimes;

@@ -69,14 +69,16 @@ Status case_load(Case *config, const World *world, const CaseSource *source,
                    .world = world,
                    .name_fields = name_fields,
                    .stored = source->stored,
+                   .variables = source->variables,
+                   .variable_count = source->variable_count,
                    .diagnostics = {.path = source->path},
                    .error = error};
   reader.document =
       (Document){.diagnostics = &reader.diagnostics, .arena = &config->arena, .error = error};
   const Status status =
       source->text ? load_text(&reader, source->text, source) : load_file(&reader, source);
+  config->constants = reader.constants;
   lookup_release(&reader.document.by_title);
-  lookup_release(&reader.constants_by_name);
   arena_release(&reader.arena);
   return status;
 }

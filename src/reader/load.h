@@ -11,6 +11,9 @@ typedef struct {
   const char *const *settings; // overrides of the form SECTION.KEY=VALUE, as for --set
   int setting_count;
   const StoredCase *stored; // the stored run that this run starts from, or NULL
+  // The names of the constants that are variables (formula/formula.h), in a transient case.
+  const char *const *variables;
+  int variable_count;
 } CaseSource;
 
 // Parses and checks the case, and fills in its defaults. Collective: rank 0 reads the files, and

@@ -20,7 +20,8 @@ typedef struct {
   Document document;
   Diagnostics diagnostics;
   const Constant *constants;
-  Lookup constants_by_name;
+  const char *const *variables; // as in CaseSource
+  int variable_count;
   QuantityNames *quantities;    // only while the results are read
   bool is_valid[SECTION_KINDS]; // no section of this kind has a diagnostic
   bool has_valid_choice;        // the deciding key of the present section is valid

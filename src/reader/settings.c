@@ -62,11 +62,16 @@ static Status read_constant(Reader *reader, const Entry *entry) {
   const Status status = parse_at(reader, "constants", &key, entry, &constant->value);
   if (status == STATUS_SYSTEM) return status;
   if (status != STATUS_OK) constant->value = NAN;
+  constant->definition = reader->config->formulas;
+  if (status == STATUS_OK) constant->variables = formula_variables(constant->definition);
+  for (int n = 0; n < reader->variable_count; n++)
+    if (strcmp(reader->variables[n], constant->name) == 0) constant->variables |= variable_bit(n);
   constant->earlier = reader->constants;
-  constant->by_name = &reader->constants_by_name;
+  constant->by_name = &reader->config->constants_by_name;
   reader->constants = constant;
-  lookup_add(&reader->constants_by_name, (LookupEntry){span_of(constant->name), .item = constant});
-  TRY(lookup_check(&reader->constants_by_name, reader->error));
+  lookup_add(&reader->config->constants_by_name,
+             (LookupEntry){span_of(constant->name), .item = constant});
+  TRY(lookup_check(&reader->config->constants_by_name, reader->error));
   text_append(&reader->config->resolved, "%s = ", constant->name);
   text_append_number(&reader->config->resolved, constant->value);
   text_append(&reader->config->resolved, "\n");

@@ -8,6 +8,7 @@
 #include "measure/digest.h"
 #include "parallel/balance.h"
 #include "run/warnings.h"
+#include "transient/blowup.h"
 
 // The initial state says little about y+, so the walls are checked at this interval and at the end.
 enum { WALL_CHECK_STEPS = 500 };
@@ -129,7 +130,7 @@ static Status find_balanced(Simulation *simulation, Partition *balanced, bool *i
   const SweptCells *swept = simulation->flow.domain.level.shape.swept;
   *balanced = simulation->partition;
   *is_new = false;
-  if (!swept || simulation->world->ranks == 1) return STATUS_OK;
+  if (!swept || simulation->keeps_partition || simulation->world->ranks == 1) return STATUS_OK;
   return balance_partition(balanced, simulation->is_split_given, &swept->map, simulation->world,
                            is_new, &simulation->cuts, error);
 }
@@ -194,12 +195,17 @@ Status simulation_create(Simulation *simulation, World *world, const CaseSource 
   return simulation_begin(simulation, START_INITIAL, error);
 }
 
+void simulation_before_change(Simulation *simulation) {
+  result_set_integrate(&simulation->results, simulation->statistics.pending);
+  statistics_before_switch(&simulation->statistics);
+  result_set_expire(&simulation->results);
+}
+
 // The solution has two values at a discontinuity of a formula, and the time averages need both.
 static Status pass_switch(Simulation *simulation, Error *error) {
   const Solver *solver = &simulation->solver;
   Workspace *workspace = &simulation->storage.workspace;
-  result_set_integrate(&simulation->results, simulation->statistics.pending);
-  statistics_before_switch(&simulation->statistics);
+  simulation_before_change(simulation);
   const Field *impulse = workspace_borrow(workspace, SCRATCH_VECTOR, __func__);
   bool has_impulse;
   simulation->device.skips_solid = true;
@@ -214,12 +220,34 @@ static Status pass_switch(Simulation *simulation, Error *error) {
   return status;
 }
 
+Status simulation_switch_formulas(Simulation *simulation, uint64_t changed, Arena *arena,
+                                  Error *error) {
+  const Solver *solver = &simulation->solver;
+  bool is_switch;
+  TRY(world_agree(simulation->world,
+                  solver->methods->renew_formulas(solver->self, changed, &is_switch, arena, error),
+                  error));
+  return is_switch ? pass_switch(simulation, error) : STATUS_OK;
+}
+
+Status simulation_adopt_solution(Simulation *simulation, Error *error) {
+  const Solver *solver = &simulation->solver;
+  flow_fit_start(&simulation->flow, START_FROM_OTHER);
+  result_set_expire(&simulation->results);
+  simulation->device.skips_solid = true;
+  const Status status = solver->methods->adopt_solution(solver->self, &simulation->report, error);
+  simulation->device.skips_solid = false;
+  return status;
+}
+
 // Only the solver skips the solid, since a time average there must keep a scalar's value.
 static Status advance(Simulation *simulation, Error *error) {
   const Solver *solver = &simulation->solver;
   Statistics *statistics = &simulation->statistics;
   const SolverMethods *methods = solver->methods;
-  if (methods->is_at_switch(solver->self)) TRY(pass_switch(simulation, error));
+  if (methods->is_at_switch(solver->self))
+    TRY(blowup_check_formula(simulation->flow.solution.step + 1, pass_switch(simulation, error),
+                             error));
   double until;
   simulation->device.skips_solid = true;
   Status status = methods->plan(solver->self, &until, error);

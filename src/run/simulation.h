@@ -25,10 +25,11 @@
 typedef struct {
   World *world;
   Case config;
-  Partition partition; // even at first; simulation_build balances it by the fluid
-  Arena cuts;          // of partitions
-  bool is_split_given; // whether the user has chosen the number of ranks along each axis
-  bool is_continued;   // whether it goes on with a stored run
+  Partition partition;  // even at first; simulation_build balances it by the fluid
+  Arena cuts;           // of partitions
+  bool is_split_given;  // whether the user has chosen the number of ranks along each axis
+  bool keeps_partition; // whether it must not be balanced
+  bool is_continued;    // whether it goes on with a stored run
   Device device;
   Storage storage;
   Flow flow;
@@ -76,6 +77,17 @@ Status simulation_check_convergence(const Simulation *simulation, Error *error);
 // step and after each step; `is_last` says that no step follows. `unstable_advice` is added to the
 // warning that the last steps were unstable.
 void simulation_review(Simulation *simulation, bool is_last, const char *unstable_advice);
+
+// Call it before the solution or a formula is changed between steps, so that the time averages get
+// the old values up to now.
+void simulation_before_change(Simulation *simulation);
+
+// One of these two follows in a transient run. The first is for formulas that were renewed, since
+// the `changed` variables have new values; the arena must last until the next such change. The
+// second is for a solution that was changed, and has been through flow_after_restart.
+Status simulation_switch_formulas(Simulation *simulation, uint64_t changed, Arena *arena,
+                                  Error *error);
+Status simulation_adopt_solution(Simulation *simulation, Error *error);
 
 // Gives a hash of every bit of the solution, which does not depend on the ranks or the device.
 uint64_t simulation_digest(const Simulation *simulation);

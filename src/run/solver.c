@@ -81,6 +81,15 @@ static Status pass_switch(void *self, const Field impulse[2], bool *has_impulse,
   return transient_pass_switch(self, impulse, has_impulse, error);
 }
 
+static Status renew_formulas(void *self, uint64_t changed, bool *is_switch, Arena *arena,
+                             Error *error) {
+  return transient_renew_formulas(self, changed, is_switch, arena, error);
+}
+
+static Status adopt_solution(void *self, StepReport *report, Error *error) {
+  return transient_adopt_solution(self, report, error);
+}
+
 static const double *mean_scalar_flows(const void *self) { return transient_mean_flows(self); }
 
 static const SolverMethods TRANSIENT_SOLVER = {.create = create_transient,
@@ -91,6 +100,8 @@ static const SolverMethods TRANSIENT_SOLVER = {.create = create_transient,
                                                .advise = advise_transient,
                                                .is_at_switch = is_at_switch,
                                                .pass_switch = pass_switch,
+                                               .renew_formulas = renew_formulas,
+                                               .adopt_solution = adopt_solution,
                                                .mean_scalar_flows = mean_scalar_flows};
 
 Status solver_create(Solver *solver, Flow *flow, Storage *storage, Error *error) {

@@ -36,8 +36,16 @@ typedef struct {
 
   // Takes the solution from just before the discontinuity to just after it. If the velocity jumps,
   // `has_impulse` is true, and the two fields get the integral of the pressure over the jump, and
-  // zeros.
+  // zeros. A formula that fails is bad input.
   Status (*pass_switch)(void *self, const Field impulse[2], bool *has_impulse, Error *error);
+
+  // Takes over the formulas that use variables, after formula_renew. If the `changed` ones drive
+  // the flow, `is_switch` is true, and pass_switch must follow. Not collective.
+  Status (*renew_formulas)(void *self, uint64_t changed, bool *is_switch, Arena *arena,
+                           Error *error);
+
+  // Takes over a solution that was changed between steps.
+  Status (*adopt_solution)(void *self, StepReport *report, Error *error);
 
   // Gives each scalar's flow through each surface, averaged over the last step, once the statistics
   // have begun. Not collective.

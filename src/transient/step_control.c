@@ -28,12 +28,18 @@ bool step_control_is_at_switch(const StepControl *control) {
   return control->is_at_switch || (control->steps == 0 && switches_now(control, OF_ANY_FORMULA));
 }
 
-void step_control_record_switch(StepControl *control) {
+void step_control_impose_switch(StepControl *control, bool pressure_jumps,
+                                bool starts_boundary_layer) {
   StartingSwitch *starting = &control->starting_switch;
+  if (!starting->is_present) starting->forcing_rate_before = forcing_limit_rate(control->flow);
   starting->is_present = true;
-  starting->pressure_jumps = switches_now(control, OF_PRESSURE);
-  starting->starts_boundary_layer = switches_now(control, OF_SURFACE_JUMPS);
-  starting->forcing_rate_before = forcing_limit_rate(control->flow);
+  starting->pressure_jumps |= pressure_jumps;
+  starting->starts_boundary_layer |= starts_boundary_layer;
+}
+
+void step_control_record_switch(StepControl *control) {
+  const bool pressure_jumps = switches_now(control, OF_PRESSURE);
+  step_control_impose_switch(control, pressure_jumps, switches_now(control, OF_SURFACE_JUMPS));
 }
 
 // The limits that the present flow and forcing set. After a jump at a surface, implicit diffusion

@@ -36,6 +36,10 @@ bool step_control_is_at_switch(const StepControl *control);
 // Fills in `starting_switch`. Call it while the formulas stand just before the switch. Collective.
 void step_control_record_switch(StepControl *control);
 
+// Adds a sudden change that no formula of t shows, before it takes effect. Not collective.
+void step_control_impose_switch(StepControl *control, bool pressure_jumps,
+                                bool starts_boundary_layer);
+
 // Chooses `step`, for the rates of the present flow. It fails if the step collapses, if nothing
 // limits it, or if a formula fails. Collective, and all ranks get the same status.
 Status step_control_choose(StepControl *control, Rates rates, Error *error);

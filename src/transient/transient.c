@@ -100,9 +100,7 @@ Status transient_pass_switch(Transient *transient, const Field impulse[2], bool 
   Rk3 *rk3 = &transient->rk3;
   *has_impulse = false;
   step_control_record_switch(&transient->control);
-  const Status status =
-      boundary_rates_advance(flow, switch_just_after(flow->solution.time), NULL, error);
-  TRY(blowup_check_formula(flow->solution.step + 1, status, error));
+  TRY(boundary_rates_advance(flow, switch_just_after(flow->solution.time), NULL, error));
   update_scalars_and_sources(flow);
   if (!transient->control.starting_switch.pressure_jumps) return STATUS_OK;
   flow_fill_velocity_ghosts(flow);
@@ -115,6 +113,33 @@ Status transient_pass_switch(Transient *transient, const Field impulse[2], bool 
   flow_update_outlets(flow);
   transient->measures = rk3_measure(rk3);
   return flow_agree(flow, STATUS_OK, error);
+}
+
+Status transient_renew_formulas(Transient *transient, uint64_t changed, bool *is_switch,
+                                Arena *arena, Error *error) {
+  Flow *flow = transient->flow;
+  const TimeFormulas *formulas = &transient->control.limiter.formulas;
+  *is_switch = false;
+  for (TimeFormula *own = formulas->items; own < formulas->items + formulas->count; own++) {
+    const uint64_t variables = formula_variables(own->formula);
+    if (variables) TRY(expression_create(&own->expression, own->formula, arena, error));
+    if (!(variables & changed)) continue;
+    *is_switch = true;
+    step_control_impose_switch(&transient->control, own->scalar == NO_SCALAR, own->is_on_surface);
+  }
+  for (int n = 0; *is_switch && n < flow->scalars.count; n++) flow->scalars.items[n].time = NAN;
+  return STATUS_OK;
+}
+
+// The forcing so far may still drive the flow to the speeds that it allowed before.
+Status transient_adopt_solution(Transient *transient, StepReport *report, Error *error) {
+  const double possible_speed = transient->bounds.speed;
+  const int64_t cycles = transient->rk3.projection.cycles;
+  TRY(transient_begin(transient, START_FROM_OTHER, report, error));
+  transient->bounds.speed = fmax(transient->bounds.speed, possible_speed);
+  transient->rk3.projection.cycles = cycles;
+  if (transient->control.steps > 0) step_control_impose_switch(&transient->control, true, false);
+  return STATUS_OK;
 }
 
 // Replaces the extrapolated pressure at one end of the step. The boundary velocities are

@@ -22,6 +22,10 @@ bool transient_is_at_switch(const Transient *transient);
 Status transient_pass_switch(Transient *transient, const Field impulse[2], bool *has_impulse,
                              Error *error);
 
+Status transient_renew_formulas(Transient *transient, uint64_t changed, bool *is_switch,
+                                Arena *arena, Error *error);
+Status transient_adopt_solution(Transient *transient, StepReport *report, Error *error);
+
 // Each scalar's flow out of the fluid through each surface, ordered as in scalars_find_flows, and
 // averaged over the last step. It is known only once the statistics have begun.
 const double *transient_mean_flows(const Transient *transient);

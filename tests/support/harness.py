@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("FLOWSOLVE", str(ROOT / "build" / "flowsolve"))
+LIBRARY = Path(PROGRAM).with_name("libflowsolve.so.1")
 
 Array = NDArray[np.float64]
 # "section.key" or "section.name.key", as --set has them.

@@ -308,6 +308,18 @@ CASES = (
         "The same between two walls of the box, at Re_τ 5200, with the first cell's centre at"
         " several y+. The correlation is for pipes, and is taken at the hydraulic diameter.",
     ),
+    Case(
+        "shape_from_python",
+        "A shape optimised from Python",
+        "`inputs/optimise_shape.py`: SciPy finds the spheroid of a given volume with the least drag"
+        " in creeping flow, on 8 cells a radius.",
+    ),
+    Case(
+        "wake_from_python",
+        "A wake calmed from Python",
+        "`inputs/calm_wake.py`: a cylinder at Re 60 with 12 cells a diameter, after 100 units of"
+        " time with feedback. Its flow should approach the unstable steady one.",
+    ),
 )
 
 

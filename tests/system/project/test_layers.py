@@ -11,6 +11,7 @@ from harness import ROOT
 
 LAYERS = [
     "main",
+    "library",
     "launch",
     "app",
     "run",
@@ -57,10 +58,17 @@ LAYERS = [
 MOST_MODULES_IN_A_FOLDER = 16
 LIBRARIES = {
     "mpi.h": ["src/parallel/"],
-    "parallel/communicators.h": ["src/parallel/", "src/launch/process.c"],
+    "parallel/communicators.h": ["src/parallel/", "src/launch/process.c", "src/library/ranks.c"],
     "hdf5.h": ["src/formats/"],
     "cuda_runtime.h": ["kernels/cuda/"],
-    "omp.h": ["kernels/cpu/", "src/parallel/", "src/formula/", "src/base/list.c", "src/launch/"],
+    "omp.h": [
+        "kernels/cpu/",
+        "src/parallel/",
+        "src/formula/",
+        "src/base/list.c",
+        "src/launch/",
+        "src/library/caller.c",
+    ],
     "jansson.h": ["src/formats/json.h"],
     "zlib.h": ["src/meshfile/mesh_file.c"],
     "tiffio.h": ["src/image/tiff_stack.c"],

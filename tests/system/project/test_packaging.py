@@ -2,13 +2,16 @@
 
 import os
 import re
+import shlex
 import subprocess
 import tarfile
 from pathlib import Path
 
 import pytest
 
-from harness import PROGRAM, ROOT, Flowsolve
+from cases import cavity
+from flowsolve import binding
+from harness import LIBRARY, PROGRAM, ROOT, Flowsolve, case_text
 from messages import mentions
 
 PREFIX = "/opt/flow & solve"
@@ -18,6 +21,7 @@ def make(*arguments, sources=ROOT, check=True):
     """A make of its own, without the settings of the one that runs the tests."""
     environment = {name: value for name, value in os.environ.items() if "MAKE" not in name}
     built = [f"PROGRAM={PROGRAM}", f"--assume-old={PROGRAM}"]
+    built += [f"SHARED_LIBRARY={LIBRARY}", f"--assume-old={LIBRARY}"]
     return subprocess.run(
         ["make", "-C", sources, *built, *arguments],
         env=environment,
@@ -59,6 +63,23 @@ def test_the_installed_program_runs_an_installed_case_elsewhere(installed, tmp_p
     program = installed / "bin/flowsolve"
     assert "converged" in output_of(program, examples / "duct.ini", "--device=cpu", cwd=tmp_path)
     assert (tmp_path / "out/duct/fields.xmf").exists()
+
+
+def test_the_manuals_c_program_builds_with_pkg_config_and_python_finds_the_library(
+    tmp_path, monkeypatch
+):
+    prefix = tmp_path / "flow & solve"
+    make("install", f"PREFIX={prefix}")
+    manual = (ROOT / "docs/library.md").read_text()
+    (tmp_path / "main.c").write_text(re.search(r"```c\n(.*?)```", manual, re.DOTALL)[1])
+    (tmp_path / "case.ini").write_text(case_text(cavity("4 4 4") | {"result.six.value": "2*3"}))
+    monkeypatch.setenv("PKG_CONFIG_PATH", str(prefix / "lib/pkgconfig"))
+    flags = output_of("pkg-config", "--cflags", "--libs", "flowsolve")
+    output_of("cc", "-Wall", "-Werror", "main.c", *shlex.split(flags), cwd=tmp_path)
+    assert output_of("./a.out", cwd=tmp_path) == "six = 6\n"
+    monkeypatch.delenv("FLOWSOLVE", raising=False)
+    monkeypatch.setenv("PATH", str(prefix / "bin"))
+    assert binding.library.__wrapped__()._name == str(prefix / "lib" / LIBRARY.name)
 
 
 def test_uninstall_removes_what_install_wrote_and_nothing_else(tmp_path):

@@ -1,0 +1,81 @@
+"""Turns a case and its settings, as Python has them, into the text that the program reads."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from flowsolve.errors import BadInputError
+
+Settings = Mapping[str, Any]
+Case = str | os.PathLike[str] | Settings
+
+
+def encoded(text: str | os.PathLike[str]) -> bytes:
+    raw = os.fsencode(text)
+    if b"\0" in raw:
+        raise BadInputError(f"{text!r} holds a zero byte")
+    return raw
+
+
+def value_text(key: str, value: object) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, np.ndarray | np.generic):
+        return value_text(key, value.tolist())
+    if isinstance(value, str | int | float | os.PathLike):
+        text = os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+        if "\n" in text or "\r" in text:
+            raise BadInputError(f"{key}: the value {text!r} has more than one line")
+        return text
+    if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes):
+        return ", ".join(value_text(key, item) for item in value)
+    raise BadInputError(f"{key}: {value!r} is not a number, a string, a path or a list of those")
+
+
+def _flattened(settings: Settings, prefix: str = "") -> Iterator[tuple[str, object]]:
+    """A section's title, such as `solid car`, becomes `solid.car`."""
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, f"{prefix}{'.'.join(key.split(maxsplit=1))}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def setting_texts(settings: Settings) -> list[bytes]:
+    """As for --set, where an empty value removes a key."""
+    return [
+        encoded(f"{key}={'' if value is None else value_text(key, value)}")
+        for key, value in _flattened(settings)
+    ]
+
+
+def _quoted(text: str) -> str:
+    """Otherwise a # or a ; would begin a comment."""
+    if not {"#", ";"} & set(text) or text[0] in "\"'":
+        return text
+    return f"'{text}'" if '"' in text else f'"{text}"'
+
+
+def case_text(case: Settings) -> str:
+    sections: dict[str, str] = {}
+    for title, keys in case.items():
+        if not isinstance(keys, Mapping):
+            *words, key = title.split(".", 2)
+            title, keys = " ".join(words), {key: keys}
+        sections[title] = sections.get(title, "") + "".join(
+            f"{value_text(title, key)} = {_quoted(value_text(key, value))}\n"
+            for key, value in keys.items()
+            if value is not None
+        )
+    return "".join(f"[{value_text('a title', title)}]\n{keys}" for title, keys in sections.items())
+
+
+def source_of(case: Case) -> tuple[bytes, bytes | None]:
+    """The case's path or name, and its text unless it is a file."""
+    if isinstance(case, Mapping):
+        return b"<dictionary>", encoded(case_text(case))
+    if isinstance(case, str) and "\n" in case:
+        return b"<string>", encoded(case)
+    return encoded(case), None

@@ -1,0 +1,230 @@
+#include "library/session.h"
+
+#include "app/restart_read.h"
+#include "base/hash.h"
+#include "ini/input.h"
+#include "library/ranks.h"
+#include "run/result_report.h"
+
+static Status copy_string(Session *session, const char **string, Error *error) {
+  if (!*string) return STATUS_OK;
+  *string = arena_string(&session->arena, *string, strlen(*string), error);
+  return *string ? STATUS_OK : STATUS_SYSTEM;
+}
+
+static Status choose_device(const char *word, DeviceChoice *device, Error *error) {
+  static const char *const WORDS[] = {
+      [CHOOSE_AUTO] = "auto", [CHOOSE_CPU] = "cpu", [CHOOSE_GPU] = "gpu"};
+  for (*device = CHOOSE_AUTO; *device <= CHOOSE_GPU; (*device)++)
+    if (!word || span_is_word(span_of(word), WORDS[*device])) return STATUS_OK;
+  return FAIL(error, STATUS_BAD_INPUT, "the device '%.100s' is not one of auto, cpu, gpu", word);
+}
+
+// With `fresh`, no folder's own checkpoint is looked for.
+static Status copy_options(Session *session, const SessionRequest *given, Error *error) {
+  if (!given->path && !given->text)
+    return FAIL(error, STATUS_BAD_INPUT, "give the case's path or its text");
+  Options *options = &session->options;
+  *options = (Options){ACTION_RUN, given->path ? given->path : "<text>", .fresh = true};
+  session->text = given->text;
+  TRY(copy_string(session, &options->case_path, error));
+  TRY(copy_string(session, &session->text, error));
+  while (given->settings && given->settings[options->setting_count]) options->setting_count++;
+  options->settings =
+      (const char **)arena_alloc(&session->arena, options->setting_count, sizeof(char *), error);
+  if (!options->settings) return STATUS_SYSTEM;
+  for (int n = 0; n < options->setting_count; n++) {
+    options->settings[n] = given->settings[n];
+    TRY(copy_string(session, &options->settings[n], error));
+  }
+  return choose_device(given->device, &options->device, error);
+}
+
+static uint64_t hash_string(uint64_t hash, const char *string) {
+  return hash_bytes(hash, string, (int64_t)strlen(string) + 1);
+}
+
+static Status check_same_case(const Session *session, Error *error) {
+  const Options *options = &session->options;
+  uint64_t hash = hash_string(options->device, options->case_path);
+  if (session->text) hash = hash_string(hash, session->text);
+  for (int n = 0; n < options->setting_count; n++) hash = hash_string(hash, options->settings[n]);
+  if (ranks_agree_on(&session->world, hash)) return STATUS_OK;
+  return FAIL(error, STATUS_BAD_INPUT,
+              "the %d ranks that share this run were given different cases or settings. For a run "
+              "on each rank, give the communicator MPI_COMM_SELF",
+              session->world.ranks);
+}
+
+// The file is read only once, so that editing it does not change a run that is under way.
+static Status read_case(Session *session, Error *error) {
+  if (session->text) return STATUS_OK;
+  session->is_from_file = true;
+  Text text = {0};
+  Status status = input_read(&session->world, session->options.case_path, &text, error);
+  session->text = text_string(&text);
+  if (status == STATUS_OK)
+    status = world_agree(&session->world, copy_string(session, &session->text, error), error);
+  text_release(&text);
+  return status;
+}
+
+Status session_open(Session *session, const SessionRequest *request, Error *error) {
+  session->display = (Display){.kept_warnings = &session->warnings};
+  TRY(world_agree(&session->world, copy_options(session, request, error), error));
+  TRY(check_same_case(session, error));
+  TRY(read_case(session, error));
+  Build *build;
+  Status status = session_load(session, false, &build, error);
+  if (status == STATUS_OK) status = build_from_start(build, error);
+  if (status == STATUS_OK)
+    session_replace(session, build);
+  else
+    build_release(build);
+  return status;
+}
+
+void session_release(Session *session) {
+  build_release(session->build);
+  free(session->overrides.items);
+  text_release(&session->warnings);
+  text_release(&session->set_up_warnings);
+  arena_release(&session->arena);
+}
+
+static Status describe_source(const Session *session, bool as_variables, CaseSource *source,
+                              Arena *arena, Error *error) {
+  const Options *options = &session->options;
+  const int count = (int)session->overrides.count;
+  const char **strings = (const char **)arena_alloc(
+      arena, options->setting_count + 2 * (int64_t)count, sizeof(char *), error);
+  if (!strings) return STATUS_SYSTEM;
+  const char **settings = strings + count;
+  *source = (CaseSource){options->case_path,
+                         session->text,
+                         settings,
+                         options->setting_count + count,
+                         .variables = strings,
+                         .variable_count = as_variables ? count : 0};
+  for (int n = 0; n < options->setting_count; n++) *settings++ = options->settings[n];
+  for (int n = 0; n < count; n++) {
+    const Override *override = &session->overrides.items[n];
+    const Path setting = path_of("constants.%s=%.17g", override->name, override->value);
+    strings[n] = override->name;
+    settings[n] = arena_string(arena, setting.text, strlen(setting.text), error);
+    if (!settings[n]) return STATUS_SYSTEM;
+  }
+  return STATUS_OK;
+}
+
+Status session_load(Session *session, bool as_variables, Build **build, Error *error) {
+  Build *loaded = *build = calloc(1, sizeof **build);
+  Arena scratch = {0};
+  CaseSource source;
+  const Status own = loaded ? describe_source(session, as_variables, &source, &scratch, error)
+                            : FAIL(error, STATUS_SYSTEM, "out of memory");
+  Status status = world_agree(&session->world, own, error);
+  if (own == STATUS_OK && status == STATUS_OK) {
+    Run *run = &loaded->run;
+    run->options = &session->options;
+    run->world = &session->world;
+    run->display = &session->display;
+    run->launched = world_clock();
+    status = simulation_load(&run->simulation, run->world, &source, (int[AXES]){0}, error);
+    if (session->is_from_file) names_add(&run->simulation.config.inputs, source.path);
+  }
+  arena_release(&scratch);
+  return status;
+}
+
+Status build_allocate(Build *build, Error *error) {
+  Simulation *simulation = &build->run.simulation;
+  TRY(simulation_open_device(simulation, build->run.options->device, error));
+  TRY(simulation_check_memory(simulation, error));
+  return simulation_build(simulation, error);
+}
+
+static Status find_and_read_start(Build *build, Error *error) {
+  Run *run = &build->run;
+  Simulation *simulation = &run->simulation;
+  TRY(restart_find(&run->restart, run->options, run->world, run->display, &simulation->config,
+                   error));
+  TRY(build_allocate(build, error));
+  return restart_read(&run->restart, &simulation->flow, &run->recorder.history,
+                      &simulation->storage.state, error);
+}
+
+Status build_from_start(Build *build, Error *error) {
+  Simulation *simulation = &build->run.simulation;
+  if (simulation->config.initial.from) {
+    const H5Reporter reporter = h5_reporter();
+    const Status status = find_and_read_start(build, error);
+    h5_restore_reporter(reporter);
+    TRY(status);
+  } else {
+    TRY(build_allocate(build, error));
+  }
+  TRY(simulation_begin(simulation, START_INITIAL, error));
+  result_report_warn_of_absent(simulation, &simulation->warnings);
+  return STATUS_OK;
+}
+
+void build_release(Build *build) {
+  if (!build) return;
+  run_release(&build->run);
+  arena_release(&build->formulas);
+  free(build);
+}
+
+void session_replace(Session *session, Build *build) {
+  Text *warnings = &build->run.simulation.warnings;
+  for (Span rest = span_of(text_string(warnings)); rest.length > 0;) {
+    const Span line = span_take_line(&rest);
+    const Text *earlier = &session->set_up_warnings;
+    if (!memmem(text_string(earlier), earlier->length, line.start, line.length))
+      text_append(&session->warnings, "%.*s\n", QUOTED_WHOLE(line));
+  }
+  text_release(&session->set_up_warnings);
+  session->set_up_warnings = *warnings;
+  *warnings = (Text){0};
+  build_release(session->build);
+  session->build = build;
+  session->has_last_review = false;
+}
+
+Status session_note(Session *session, Status status, const Error *error) {
+  if (status == STATUS_OK) return status;
+  session->cause = *error;
+  return session->failure = status;
+}
+
+Status session_check_usable(const Session *session, Error *error) {
+  if (session->failure == STATUS_OK) return STATUS_OK;
+  return FAIL(error, session->failure, "the run cannot go on: %s", session->cause.message);
+}
+
+Outcome session_outcome(const Session *session) {
+  if (session->failure == STATUS_DIVERGED) return OUTCOME_DIVERGED;
+  if (session->failure != STATUS_OK) return OUTCOME_STOPPED;
+  const Simulation *simulation = session_simulation(session);
+  if (session->has_new_fields && case_is_steady(&simulation->config)) return OUTCOME_RUNNING;
+  return simulation_ending(simulation).outcome;
+}
+
+Status session_step(Session *session, Error *error) {
+  Run *run = &session->build->run;
+  simulation_review(&run->simulation, false, "");
+  session->has_left_start = true;
+  session->jumped = 0;
+  const double began = world_clock();
+  const Status status = simulation_step(&run->simulation, error);
+  run->summary.seconds.solve += world_clock() - began;
+  return run_show_warnings(run, session_note(session, status, error));
+}
+
+void session_review_end(Session *session) {
+  if (session->has_last_review || session_outcome(session) == OUTCOME_RUNNING) return;
+  session->has_last_review = true;
+  simulation_review(session_simulation(session), true, "");
+  (void)run_show_warnings(&session->build->run, STATUS_OK);
+}

@@ -1,0 +1,42 @@
+// A caller with unusual settings in all of its threads, for test_library_process.py. It solves
+// case.ini, and prints the digest and, in its own locale, the time.
+#include <fenv.h>
+#include <inttypes.h>
+#include <locale.h>
+#include <stdio.h>
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
+#include "library/flowsolve.h"
+
+enum { THREADS = 2, FLUSH_SUBNORMALS = 0x8040 };
+
+static void change_mode(void) {
+  (void)fesetround(FE_UPWARD);
+  (void)feenableexcept(FE_INVALID | FE_DIVBYZERO);
+#ifdef __SSE__
+  _mm_setcsr(_mm_getcsr() | FLUSH_SUBNORMALS);
+#endif
+}
+
+int main(void) {
+  if (!setlocale(LC_ALL, "")) return 1;
+#pragma omp parallel num_threads(THREADS)
+  change_mode();
+  Flowsolve *run;
+  uint64_t digest = 0;
+  FlowsolveStatus status =
+      flowsolve_open(&run, &(FlowsolveOptions){"case.ini", .device = "cpu", .threads = THREADS});
+  if (status == FLOWSOLVE_OK) status = flowsolve_solve(run);
+  if (status == FLOWSOLVE_OK) status = flowsolve_digest(run, &digest);
+  if (status == FLOWSOLVE_OK) status = flowsolve_write(run, "own", false);
+  int changed = 0;
+#pragma omp parallel num_threads(THREADS) reduction(+ : changed)
+  changed += fegetround() != FE_UPWARD;
+  (void)fesetround(FE_TONEAREST);
+  printf("%016" PRIx64 " %g%s\n", digest, flowsolve_state(run).time,
+         status == FLOWSOLVE_OK ? "" : flowsolve_message(run));
+  flowsolve_close(run);
+  return changed;
+}
