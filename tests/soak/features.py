@@ -17,6 +17,7 @@ PATTERNS = {
     "periodic": r"grid.periodic = [xyz]",
     "shapes": r"solid\.\w+\.shape = (sphere|cylinder|box|formula)",
     "inverted solid": r"invert = yes",
+    "mostly solid": r"^solid\.vessel",
     "STL": r"\.stl$",
     "OBJ with parts": r"\.obj$",
     "voxels": r"voxel_size = ",
@@ -53,6 +54,7 @@ def features_of(case: Case, result: Result) -> list[str]:
     found |= {
         "steady": not found["transient"],
         "double precision": not found["single precision"],
+        "no solids": not any(key.startswith("solid.") for key in case),
         "2D": 1 in cells_along_axes(result),
         "sweeps that threads share": summary["cells"] >= SHARED_BY_THREADS,
         "converged": summary["status"] == "converged",

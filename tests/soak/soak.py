@@ -27,6 +27,7 @@ from images import porous_case
 from killing import kill_often
 from random_cases import random_case
 from results import assert_same, everything
+from sections import cylinder
 from splits import assert_any_launches_agree
 from steady_cases import CONJUGATE_SEEDS, FAN_CURVE, ZONE_SEEDS, steady_case
 from turbulent_cases import turbulent_case
@@ -40,10 +41,24 @@ CORES = sorted(os.sched_getaffinity(0))
 Tally = Counter[str]
 
 
+def in_a_vessel(case: Case, draw: random.Random) -> Case:
+    """Most of its box is solid, which the solvers skip and the ranks share unevenly."""
+    is_flat = case["grid.cells"].endswith(" 1")
+    cells = (
+        f"{draw.randint(20, 37)} {draw.randint(17, 22)} {1 if is_flat else draw.randint(15, 19)}"
+    )
+    vessel = cylinder("vessel", f"0 0.85 {0.5 if is_flat else 0.3}", 0.27, "x", invert="yes")
+    left_out = ("grid.cell_size", "grid.around", "solid.pipe", "result.")
+    kept = {key: value for key, value in case.items() if not key.startswith(left_out)}
+    return kept | vessel | {"grid.cells": cells}
+
+
 def short_case(seed: int, folder: Path) -> Case:
     """Most mix all features. The others are the ordinary steady cases, on their larger grids."""
     draw = random.Random(f"short {seed}")
     steps, kind = {"solver.max_steps": draw.randint(3, 7)}, draw.random()
+    if kind < 0.07:
+        return in_a_vessel(random_case(seed, folder), draw) | steps
     if kind < 0.92:
         return random_case(seed, folder) | steps
     if kind < 0.94:
