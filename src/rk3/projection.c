@@ -159,6 +159,8 @@ static void correct(Projection *projection, const ProjectionJob *job, Field pote
   if (job->update && variant == UPDATE_VELOCITY && flow->config->solids.count == 0 &&
       !level_is_open(level))
     find_mean_shifts(projection, &args);
+  // A job with a pressure of its own must leave dp/dt alone, since nothing would renew its halo.
+  if (job->pressure) args.rate_shift = 0;
   if (flow->bc.has_ib) variant |= WITH_IB;
   const Sweep sweep = sweep_of(projection, variant | (job->update ? UPDATE_PRESSURE : PLAIN));
   if ((variant & UPDATE_VELOCITY) && !level_is_open(level)) {

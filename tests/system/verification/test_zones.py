@@ -55,6 +55,13 @@ def test_ranks_and_a_restart_give_the_same_result(flowsolve, name):
     assert everything(flowsolve.run(ZONED[name])) == expected
 
 
+def test_ranks_give_the_same_bulk_velocity_through_a_tight_plug(flowsolve):
+    case = box_of("15 7 8", "1.5 1 1", 0.02, periodic="x") | transient(max_steps=5)
+    case |= zone("plug", "0.9 -1 -1", "1.2 2 2", permeability=1e-6)
+    case |= {"fluid.bulk_velocity_x": 0.6, "initial.noise": 0.1}
+    assert flowsolve.run(case, ranks=2).digest == flowsolve.run(case, output="whole").digest
+
+
 def test_faulty_keys_are_all_named(flowsolve):
     write_curve(flowsolve)
     case = FAN | {"zone.fan.fan_curve": "curv", "zone.fan.direction": "0 0 0"}
