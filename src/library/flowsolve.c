@@ -199,8 +199,8 @@ const char *flowsolve_constant(const Flowsolve *run, int n, double *value) {
   const Constant *constant = session_simulation(&run->session)->config.constants;
   int later = -1 - n;
   for (const Constant *counted = constant; counted; counted = counted->earlier) later++;
-  if (later < 0) return NULL;
-  while (later-- > 0) constant = constant->earlier;
+  for (; constant && later > 0; later--) constant = constant->earlier;
+  if (!constant || later < 0) return NULL;
   *value = constant->value;
   return constant->name;
 }

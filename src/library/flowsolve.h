@@ -46,7 +46,7 @@ typedef struct {
 const char *flowsolve_version(void);
 
 // Sets up the case's initial state. Call flowsolve_close afterwards, whatever the status.
-FlowsolveStatus flowsolve_open(Flowsolve **run, const FlowsolveOptions *options);
+FlowsolveStatus flowsolve_open(Flowsolve **opened, const FlowsolveOptions *options);
 void flowsolve_close(Flowsolve *run);
 
 // The cause of the last failure.

@@ -34,7 +34,7 @@ static bool is_listed(const Text *entries, const char *entry) {
 
 static Status remove_new_variables(const Text *before, Error *error) {
   Text added = {0};
-  for (char **entry = environ; *entry; entry++)
+  for (char **entry = environ; entry && *entry; entry++)
     if (!is_listed(before, *entry)) names_add(&added, *entry);
   Status status = text_check(&added, error);
   FOR_EACH_NAME(entry, &added) {

@@ -33,7 +33,7 @@ static Status copy_options(Session *session, const SessionRequest *given, Error 
   options->settings =
       (const char **)arena_alloc(&session->arena, options->setting_count, sizeof(char *), error);
   if (!options->settings) return STATUS_SYSTEM;
-  for (int n = 0; n < options->setting_count; n++) {
+  for (int n = 0; given->settings && n < options->setting_count; n++) {
     options->settings[n] = given->settings[n];
     TRY(copy_string(session, &options->settings[n], error));
   }
