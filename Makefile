@@ -152,12 +152,12 @@ $(BUILD)/kernels/%/cpu-double.o: kernels/cpu/group.c $(BUILD)/settings | $(READY
 $(BUILD)/kernels/%/cpu-single.o: kernels/cpu/group.c $(BUILD)/settings | $(READY)
 	$(call compile_c,kernels/$* (single),$(call group_flags,$*,kernels/cpu/$*.h) -DKERNELS_SINGLE)
 
-# nvcc's -O is for the host's code alone, which in these is only a switch.
+# nvcc's -O is for the host's code alone. It drops the host's unused copies of the kernels' functions.
 $(BUILD)/kernels/%/cuda-double.o: kernels/cuda/group.cu $(BUILD)/settings | $(READY)
-	$(call compile_cuda,kernels/$* (double),$(call group_flags,$*,kernels/cuda/$*.cuh))
+	$(call compile_cuda,kernels/$* (double),-O1 $(call group_flags,$*,kernels/cuda/$*.cuh))
 
 $(BUILD)/kernels/%/cuda-single.o: kernels/cuda/group.cu $(BUILD)/settings | $(READY)
-	$(call compile_cuda,kernels/$* (single),$(call group_flags,$*,kernels/cuda/$*.cuh) -DKERNELS_SINGLE)
+	$(call compile_cuda,kernels/$* (single),-O1 $(call group_flags,$*,kernels/cuda/$*.cuh) -DKERNELS_SINGLE)
 
 # The folder is newer once a file is added or removed.
 $(BUILD)/examples.c: $(EXAMPLES) inputs tools/embed-examples
